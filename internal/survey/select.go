@@ -1,0 +1,107 @@
+package survey
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argoproj/gitops-engine/pkg/sync/hook"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argocdsteward/argocd-steward/diff"
+	"github.com/argocdsteward/argocd-steward/internal/cluster"
+	"github.com/argocdsteward/argocd-steward/internal/kinds"
+	"github.com/argocdsteward/argocd-steward/object"
+	"github.com/argocdsteward/argocd-steward/prune"
+)
+
+// Selection chooses live objects as kubectl get does. Each field narrows it when set.
+type Selection struct {
+	// Targets are each TYPE or TYPE/NAME.
+	Targets []string
+	// Covers chooses the kinds if there are no Targets.
+	Covers    func(schema.GroupKind) bool
+	Namespace string
+	Selector  labels.Selector
+	// Tracking chooses an app's own objects, less its hooks.
+	Tracking object.Tracking
+}
+
+// Selected is what a Selection found.
+type Selected struct {
+	Objects []*unstructured.Unstructured
+	// Unmatched are the targets that found nothing. A TYPE has no name.
+	Unmatched []object.Key
+	Warnings  []diff.Warning
+}
+
+// Select reads the chosen objects. A target that cannot be read is an error.
+func Select(ctx context.Context, reader cluster.Reader, s Selection) (Selected, error) {
+	query := cluster.Query{Namespace: s.Namespace, Selector: s.Selector, Where: s.wants}
+	if len(s.Targets) == 0 {
+		covered := slices.DeleteFunc(reader.Kinds().Stored(), func(kind kinds.Kind) bool {
+			return s.Covers != nil && !s.Covers(kind.GroupKind) || s.Namespace != "" && !kind.Namespaced
+		})
+		objects, warnings, err := scan{kinds: covered, query: query}.run(ctx, reader)
+		selected := Selected{Objects: objects, Warnings: warnings}
+		if len(objects) == 0 && s.Tracking.App != "" {
+			selected.Warnings = append(warnings, diff.Warning{Code: "nothing-tracked", Message: "no object with a health check is tracked as the app " + s.Tracking.App})
+		}
+		return selected, err
+	}
+
+	var selected Selected
+	for _, target := range s.Targets {
+		typeName, name, named := strings.Cut(target, "/")
+		if named && (name == "" || strings.Contains(name, "/")) {
+			return Selected{}, fmt.Errorf("%q is not TYPE or TYPE/NAME", target)
+		}
+		kind, err := reader.Kinds().Find(typeName)
+		if err != nil {
+			return Selected{}, err
+		}
+		query.Kind, query.Name = kind.GroupKind, name
+		key := reader.Kinds().Resolve(object.Key{Group: kind.Group, Kind: kind.Kind, Name: name}, s.Namespace)
+
+		var objects []*unstructured.Unstructured
+		if named && (key.Namespace != "" || !kind.Namespaced) {
+			objects, err = s.get(ctx, reader, key)
+		} else {
+			objects, err = reader.List(ctx, query)
+		}
+		if err != nil {
+			return Selected{}, fmt.Errorf("reading %s: %w", target, err)
+		}
+		if len(objects) == 0 {
+			selected.Unmatched = append(selected.Unmatched, key)
+		}
+		selected.Objects = append(selected.Objects, objects...)
+	}
+	return selected, nil
+}
+
+// get needs no right to list.
+func (s Selection) get(ctx context.Context, reader cluster.Reader, key object.Key) ([]*unstructured.Unstructured, error) {
+	obj, err := reader.Get(ctx, key, "")
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !s.wants(obj) || s.Selector != nil && !s.Selector.Matches(labels.Set(obj.GetLabels())):
+		return nil, nil
+	}
+	return []*unstructured.Unstructured{obj}, nil
+}
+
+func (s Selection) wants(obj *unstructured.Unstructured) bool {
+	if s.Tracking.App == "" {
+		return true
+	}
+	ours, _ := prune.Owns(prune.Candidate{Object: obj}, prune.Policy{Tracking: s.Tracking})
+	return ours && !hook.IsHook(obj)
+}
