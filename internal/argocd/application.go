@@ -25,9 +25,6 @@ type Application struct {
 	Resources []object.Key
 }
 
-// Exists reports whether an Application was found.
-func (a Application) Exists() bool { return a.Key.Name != "" }
-
 // FindApplication looks for the Application with an instance name: first where
 // it should be, and then in case Argo CD runs in another namespace than we think.
 func FindApplication(ctx context.Context, reader cluster.Reader, argoCDNamespace, instance string) (Application, error) {

@@ -17,6 +17,10 @@ func Marshal(objs []*unstructured.Unstructured) ([]byte, error) {
 	var stream bytes.Buffer
 	for _, obj := range objs {
 		doc, err := yaml.Marshal(ordered(obj.Object))
+		if bytes.Contains(doc, []byte("<<:")) {
+			// The library does not quote this key, which would read back as a merge.
+			doc, err = obj.MarshalJSON()
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", object.KeyOf(obj), err)
 		}
