@@ -34,10 +34,13 @@ func (w *walker) compare(path string, from, to any, hidden bool) {
 	case (fromIsMap || from == nil) && (toIsMap || to == nil) && len(fromMap)+len(toMap) > 0:
 		secret := isSecret(fromMap) || isSecret(toMap)
 		eachKey(from, to, func(key string, from, to any) {
-			if secret {
-				w.compareSecretField(path, key, from, to, hidden)
-			} else {
-				w.compare(join(path, key), from, to, hidden)
+			switch {
+			case hidden:
+				w.compareSecretEntry(path, key, from, to)
+			case secret:
+				w.compareSecretField(path, key, from, to)
+			default:
+				w.compare(join(path, key), from, to, false)
 			}
 		})
 	case fromIsList && toIsList && !hidden:

@@ -116,12 +116,14 @@ func TestSecretValuesNeverAppear(t *testing.T) {
 	shapes := map[string][]string{
 		secret: {
 			"{}", "data: {k: VALUE}", "stringData: {k: VALUE}", "stringdata: {k: VALUE}", "data: {k: 'VALUE!'}", "data: VALUE",
+			"stringData: {'k:VALUE'}", "stringData: {k: x, VALUE}", "data: {VALUE: ''}", "stringData: {'k=VALUE': x}",
 			"data: [VALUE]", "data: {k: {nested: VALUE}}", "stringData: {k: [VALUE]}", "metadata: {annotations: {copy: VALUE}}",
 			"metadata: {annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}}\ndata: {k: VALUE}",
 			"metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{\"data\": VALUE'}}",
 		},
 		wrapper: {
 			"{}", "spec: {manifest: {kind: Secret, data: {k: VALUE}}}", "spec: {manifest: {kind: Secret, stringData: {k: VALUE}}}",
+			"spec: {manifest: {kind: Secret, data: {k: {VALUE: x}}}}",
 			"spec: {manifest: {kind: ConfigMap}}", "spec: {manifest: [{kind: Secret, data: {k: VALUE}}]}", "spec: {manifest: text}",
 		},
 	}

@@ -1,8 +1,11 @@
 package diff
 
 import (
+	"reflect"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // What a Change holds in place of a secret value.
@@ -23,21 +26,34 @@ func isSecret(fields map[string]any) bool {
 
 // compareSecretField compares one top-level field of a Secret. Annotations are
 // hidden, Argo CD's aside, because tools keep copies of the data in them.
-func (w *walker) compareSecretField(path, field string, from, to any, hidden bool) {
+func (w *walker) compareSecretField(path, field string, from, to any) {
 	path = join(path, field)
 	if field != "metadata" {
-		w.compare(path, from, to, hidden || !slices.Contains(publicSecretFields, field))
+		w.compare(path, from, to, !slices.Contains(publicSecretFields, field))
 		return
 	}
 	eachKey(from, to, func(key string, from, to any) {
 		if key != "annotations" {
-			w.compare(join(path, key), from, to, hidden || key != "labels")
+			w.compare(join(path, key), from, to, key != "labels")
 			return
 		}
 		eachKey(from, to, func(annotation string, from, to any) {
-			w.compare(join(join(path, key), annotation), from, to, hidden || !strings.HasPrefix(annotation, "argocd.argoproj.io/"))
+			w.compare(join(join(path, key), annotation), from, to, !strings.HasPrefix(annotation, "argocd.argoproj.io/"))
 		})
 	})
+}
+
+// compareSecretEntry compares one key of a Secret's data, and goes no deeper. A
+// slip in YAML, such as {password:x} or {password: x,y}, makes a value the name
+// of a key that has none, so such a name is hidden too.
+func (w *walker) compareSecretEntry(path, key string, from, to any) {
+	if reflect.DeepEqual(from, to) {
+		return
+	}
+	if (from == nil || from == "") && (to == nil || to == "") || len(validation.IsConfigMapKey(key)) > 0 {
+		key = hiddenOld
+	}
+	w.record(join(path, key), from, to, true)
 }
 
 // mask returns value without its secrets: all of it if hidden, and otherwise

@@ -109,6 +109,17 @@ func TestGroupThatIsDownIsAWarning(t *testing.T) {
 	wantContains(t, steward(t, "diff", writeFile(t, "{apiVersion: down.steward.test/v1, kind: Thing, metadata: {name: x}}")).exits(t, 2).stderr, "is down")
 }
 
+func TestPruneKeepsAllWhileArgoCDCannotRenderTheApp(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, "unrendered", stock)
+	a.deploy("a", "b")
+	a.commit(configMap("a"), configMap("b"), "kind: [")
+	a.is("Unknown")
+	kept := steward(t, "prune --app unrendered --yes -o json", writeFile(t, configMap("a"))).exits(t, 0)
+	kept.wantActions(t, "keep b")
+	wantContains(t, kept.stdout, "has not been able to say")
+}
+
 func TestPruneWaitsForFinalizersAndNeverRemovesThem(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, "stuck", stock)

@@ -86,6 +86,7 @@ func TestObjectsMoveBetweenSources(t *testing.T) {
 	for name, sources := range map[string][]string{
 		"own-ids":   {withParams("id=one"), withParams("id=two")},
 		"shared-id": {withPlugin, withPlugin},
+		"two-jobs":  {withPlugin, withParams("jobNamespace=default")},
 		"to-stock":  {withPlugin, stock},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -29,15 +29,11 @@ func (p protocol) serviceAccount() *corev1.ServiceAccount {
 // job passes the restricted Pod Security level.
 func (p protocol) job() *batchv1.Job {
 	source := p.inventory.Source
-	args := []string{"hook", "--namespace=" + source.Namespace, "--inventory=" + p.inventory.Name()}
-	if p.allowDataLoss {
-		args = append(args, "--allow-data-loss")
-	}
 	container := corev1.Container{
 		Name:    "prune",
 		Image:   p.image,
 		Command: []string{"argocd-steward"},
-		Args:    args,
+		Args:    []string{"hook", "--namespace=" + source.Namespace, "--inventory=" + p.inventory.Name()},
 		Resources: corev1.ResourceRequirements{
 			Requests: corev1.ResourceList{
 				corev1.ResourceCPU:    resource.MustParse("50m"),

@@ -50,6 +50,8 @@ func Normalize(objs []*unstructured.Unstructured, params Params) (Output, error)
 			continue
 		}
 		obj = obj.DeepCopy()
+		// A stamp exported from a cluster would hand the object to another source's Job.
+		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", inventory.StampAnnotation)
 		key := object.KeyOf(obj)
 		kind, known := catalog[key.GroupKind()]
 		notes, err := rewriteOwners(obj, params.owners, known && !kind.Namespaced)
@@ -76,6 +78,10 @@ func Generate(objs []*unstructured.Unstructured, opts Options) (Output, error) {
 		ID:        cmp.Or(opts.Params.id, defaultID),
 		Namespace: cmp.Or(opts.Params.jobNamespace, opts.Namespace),
 	}
+	if source.Namespace != opts.Namespace {
+		// Jobs in two namespaces cannot see each other's inventories, so they must not share a stamp.
+		source.ID += "." + source.Namespace
+	}
 	managed := slices.DeleteFunc(slices.Clone(out.Objects), func(obj *unstructured.Unstructured) bool {
 		return hook.IsHook(obj) || obj.GetName() == ""
 	})
@@ -99,12 +105,12 @@ func Generate(objs []*unstructured.Unstructured, opts Options) (Output, error) {
 	}
 
 	p := protocol{
-		inventory:     inventory.New(source, cmp.Or(opts.Params.mode, inventory.On), keys),
-		catalog:       catalog,
-		image:         opts.Image,
-		allowDataLoss: opts.Params.allowDataLoss,
-		markerWave:    firstWave - 1,
+		inventory:  inventory.New(source, cmp.Or(opts.Params.mode, inventory.On), keys),
+		catalog:    catalog,
+		image:      opts.Image,
+		markerWave: firstWave - 1,
 	}
+	p.inventory.AllowDataLoss = opts.Params.allowDataLoss
 	added, err := p.objects()
 	if err != nil {
 		return Output{}, err

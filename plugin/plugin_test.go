@@ -176,3 +176,12 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestStampNamesTheOneJobThatMayDelete(t *testing.T) {
+	exported := objects{testobj.Named(t, "/ConfigMap:/a", testobj.Annotated("argocd-steward/inventory: other"))}
+	for param, want := range map[string]string{"prune=on": "default", "jobNamespace=prod": "default", "jobNamespace=ops": "default.ops", "prune=off": ""} {
+		if got := generate(t, exported, options(t, param))[0].GetAnnotations()[inventory.StampAnnotation]; got != want {
+			t.Errorf("%s: want %q, got %q", param, want, got)
+		}
+	}
+}

@@ -16,11 +16,10 @@ import (
 
 // protocol builds the objects that one generation adds to an app.
 type protocol struct {
-	inventory     inventory.Inventory
-	catalog       kinds.Catalog
-	image         string
-	allowDataLoss bool
-	markerWave    int
+	inventory  inventory.Inventory
+	catalog    kinds.Catalog
+	image      string
+	markerWave int
 }
 
 func (p protocol) objects() ([]*unstructured.Unstructured, error) {

@@ -52,7 +52,7 @@ func (p protocol) roles() ([]runtime.Object, error) {
 func (p protocol) grantBatches() [][]object.Key {
 	keys := slices.DeleteFunc(slices.Clone(p.inventory.Objects), func(key object.Key) bool {
 		return key.GroupKind() == kinds.CRD ||
-			key.GroupKind() == kinds.Namespace && !p.allowDataLoss ||
+			key.GroupKind() == kinds.Namespace && !p.inventory.AllowDataLoss ||
 			// With no namespace anywhere, a grant would have to span them all.
 			key.Namespace == "" && p.catalog.Resolve(key, "any").Namespace != ""
 	})

@@ -49,11 +49,15 @@ func annotationDoubt(obj *unstructured.Unstructured, tracking object.Tracking) s
 }
 
 func labelDoubt(c Candidate, tracking object.Tracking) string {
+	id, hasID := object.ParseTrackingID(c.Object.GetAnnotations()[object.TrackingIDAnnotation])
 	switch app := c.Object.GetLabels()[tracking.Label()]; {
 	case app == "":
 		return "it has no label " + tracking.Label()
 	case app != tracking.App:
 		return fmt.Sprintf("it belongs to the app %q", app)
+	case hasID && id.App != tracking.App:
+		// Charts set the label themselves, so the id is the better witness.
+		return fmt.Sprintf("its tracking id names the app %q", id.App)
 	case !c.Inventoried && !appliedByArgoCD(c.Object, tracking):
 		return "it has the app's label, but nothing shows that Argo CD applied it"
 	}

@@ -127,6 +127,7 @@ func TestLabelTrackingNeedsMoreThanTheLabel(t *testing.T) {
 		{"in an inventory", []string{labelled}, true, BySteward},
 		{"in an inventory, with no label", nil, true, NotOurs},
 		{"in an inventory, now another app's", []string{strings.Replace(labelled, "shop", "blog", 1)}, true, NotOurs},
+		{"with another app's tracking id", []string{labelled, trackedAs("'blog:/ConfigMap:prod/cfg'")}, true, NotOurs},
 		{"applied by Argo CD", []string{labelled, lastApplied("cfg"), managedBy("argocd-controller")}, false, BySteward},
 		{"applied server-side", []string{labelled, managedBy("argocd-controller")}, false, BySteward},
 		{"in a snapshot with no managers", []string{labelled, lastApplied("cfg")}, false, BySteward},

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/argocdsteward/argocd-steward/diff"
-	"github.com/argocdsteward/argocd-steward/internal/argocd"
-	"github.com/argocdsteward/argocd-steward/internal/cluster"
 	"github.com/argocdsteward/argocd-steward/internal/manifest"
 	"github.com/argocdsteward/argocd-steward/internal/report"
 	"github.com/argocdsteward/argocd-steward/internal/survey"
@@ -30,6 +29,8 @@ type appFlags struct {
 	allowDataLoss bool
 	all           bool
 	format        report.Format
+	// deletes is set by the command that can.
+	deletes bool
 }
 
 func (f *appFlags) bind(flags *pflag.FlagSet) {
@@ -60,13 +61,18 @@ func (f *appFlags) load(ctx context.Context, p process, paths []string) (*app, e
 	if err := cmp.Or(checkStdin(append([]string{f.live.snapshot}, paths...)...), f.params.applyTo(&params)); err != nil {
 		return nil, err
 	}
-	manifests, err := p.readSource(paths)
+	manifests, barren, err := p.readSource(paths)
 	if err != nil {
 		return nil, err
 	}
 	a := &app{empty: isEmpty(manifests)}
-	if a.empty && !f.allowEmpty && !params.AllowEmpty() {
+	switch {
+	case f.allowEmpty || params.AllowEmpty():
+	case a.empty:
 		return nil, errors.New("the source is empty, so every object of the app would look removed; if that is meant, pass --allow-empty")
+	case len(barren) > 0 && f.deletes:
+		// As when the program that should have filled a pipe has failed.
+		return nil, fmt.Errorf("%s has no objects, so all that it had would look removed; if that is meant, pass --allow-empty", barren[0])
 	}
 	normalized, err := plugin.Normalize(manifest.Objects(manifests), params)
 	if err != nil {
@@ -99,19 +105,12 @@ func (f *appFlags) load(ctx context.Context, p process, paths []string) (*app, e
 
 func (a *app) readArgoCD(ctx context.Context, f *argoCDFlags) error {
 	settings, err := f.read(ctx, a.live)
-	if err != nil {
-		return err
-	}
 	a.Policy.Tracking = settings.tracking
-	if settings.tracking.App == "" {
-		return nil
+	a.argoCD = survey.CrossCheck{Application: settings.application, Err: settings.applicationErr}
+	if settings.tracking.App != "" {
+		a.warnings = append(a.warnings, settings.warnings...)
 	}
-	a.warnings = append(a.warnings, settings.warnings...)
-	a.argoCD.Application, a.argoCD.Err = argocd.FindApplication(ctx, a.live, f.namespace, settings.tracking.App)
-	if cluster.Refused(a.argoCD.Err) {
-		return nil
-	}
-	return a.argoCD.Err
+	return err
 }
 
 // leftovers scans the cluster. Objects that are not the app's count only if all is set.

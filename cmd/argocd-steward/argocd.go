@@ -35,11 +35,25 @@ type settings struct {
 	config   argocd.Config
 	tracking object.Tracking
 	warnings []diff.Warning
+	// application is that of --app, unless the API server refused it with applicationErr.
+	application    argocd.Application
+	applicationErr error
 }
 
 func (f *argoCDFlags) read(ctx context.Context, reader cluster.Reader) (settings, error) {
-	config, err := argocd.ReadConfig(ctx, reader, f.namespace)
-	s := settings{config: config, tracking: config.Tracking(f.tracking.App)}
+	var s settings
+	if f.tracking.App != "" {
+		s.application, s.applicationErr = argocd.FindApplication(ctx, reader, f.namespace, f.tracking.App)
+		if s.applicationErr != nil && !cluster.Refused(s.applicationErr) {
+			return settings{}, s.applicationErr
+		}
+	}
+	namespace := f.namespace
+	if !f.flags.Changed("argocd-namespace") {
+		namespace = cmp.Or(s.application.ArgoCDNamespace, namespace)
+	}
+	config, err := argocd.ReadConfig(ctx, reader, namespace)
+	s.config, s.tracking = config, config.Tracking(f.tracking.App)
 	if cluster.Refused(err) {
 		message := fmt.Sprintf("going by flags and Argo CD's defaults: %v", err)
 		s.warnings = []diff.Warning{{Code: "settings-unreadable", Message: message}}

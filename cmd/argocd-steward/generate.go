@@ -54,7 +54,7 @@ func runGenerate(p process, flags *generateFlags, path string) error {
 	if err := cmp.Or(applyAppParameters(p.getenv("ARGOCD_APP_PARAMETERS"), &opts.Params), flags.params.applyTo(&opts.Params)); err != nil {
 		return err
 	}
-	manifests, err := p.readSource([]string{path})
+	manifests, _, err := p.readSource([]string{path})
 	if err != nil {
 		return err
 	}

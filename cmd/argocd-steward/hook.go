@@ -36,7 +36,6 @@ logs a line for each that it looked at. To prune by hand, use the prune command.
 	flags.bind(cmd.Flags())
 	cmd.Flags().StringVarP(&job.Namespace, "namespace", "n", "", "the namespace of the home Role")
 	cmd.Flags().StringVar(&job.Inventory, "inventory", "", "the `NAME` of the home Role of the generation that was synced")
-	cmd.Flags().BoolVar(&job.AllowDataLoss, "allow-data-loss", false, "also prune what holds data or destroys something outside the cluster")
 	// Less than the Job's deadline, so that a hung deletion fails with its cause.
 	cmd.Flags().DurationVar(&job.Timeout, "timeout", 8*time.Minute, "how long to wait for deleted objects to go")
 	return cmd

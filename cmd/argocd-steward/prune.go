@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argocdsteward/argocd-steward/diff"
+	"github.com/argocdsteward/argocd-steward/internal/manifest"
 	"github.com/argocdsteward/argocd-steward/internal/report"
+	"github.com/argocdsteward/argocd-steward/internal/survey"
 	"github.com/argocdsteward/argocd-steward/internal/sweep"
 	"github.com/argocdsteward/argocd-steward/object"
 	"github.com/argocdsteward/argocd-steward/prune"
@@ -23,7 +25,7 @@ type pruneFlags struct {
 }
 
 func newPruneCommand(p process) *cobra.Command {
-	var flags pruneFlags
+	flags := pruneFlags{appFlags: appFlags{deletes: true}}
 	cmd := &cobra.Command{
 		Use:   "prune [PATH...] --app NAME",
 		Short: "Find, and with --yes delete, the objects that Argo CD has leaked",
@@ -58,15 +60,7 @@ func runPrune(ctx context.Context, p process, flags *pruneFlags, paths []string)
 	if err != nil {
 		return err
 	}
-	app.CrossCheck = &app.argoCD
-	if flags.ignoreApplication {
-		app.argoCD.Application.Resources, app.argoCD.Err = nil, nil
-	}
-	if flags.appDeleted {
-		app.Policy.Occasion = prune.AppDeletion
-	} else if app.empty {
-		app.Policy.Occasion = prune.SyncOrAppDeletion
-	}
+	flags.guard(app, paths)
 	left, err := app.leftovers(ctx, flags.all)
 	if err != nil {
 		return err
@@ -88,4 +82,24 @@ func runPrune(ctx context.Context, p process, flags *pruneFlags, paths []string)
 		p.say("Nothing was deleted. To delete what Argo CD would leak, add --yes.")
 	}
 	return errFindings
+}
+
+// guard sets up the second opinions that a person's manifests need.
+func (f *pruneFlags) guard(app *app, paths []string) {
+	check := &app.argoCD
+	app.CrossCheck = check
+	mayExist := check.Application.Exists() || check.Err != nil
+	switch {
+	case f.appDeleted && !check.Application.Exists():
+		app.Policy.Occasion = prune.AppDeletion
+	case f.appDeleted || app.empty:
+		app.Policy.Occasion = prune.SyncOrAppDeletion
+	}
+	if !mayExist && !f.ignoreApplication && !app.empty {
+		message := "the Application was not found, so nothing confirms that these are all of its manifests"
+		app.warnings = append(app.warnings, diff.Warning{Code: "application-not-found", Message: message})
+	}
+	if !mayExist || f.ignoreApplication {
+		*check = survey.CrossCheck{Beside: manifest.ReadSubdirectories(paths)}
+	}
 }

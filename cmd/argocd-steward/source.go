@@ -34,10 +34,20 @@ func (f *paramFlags) applyTo(params *plugin.Params) error {
 	return nil
 }
 
-// readSource reads an app's manifests, less what an earlier generate added.
-func (p process) readSource(paths []string) ([]manifest.Manifest, error) {
-	manifests, err := manifest.ReadSource(paths, p.stdin)
-	return slices.DeleteFunc(manifests, func(m manifest.Manifest) bool { return inventory.IsBookkeeping(m.Object) }), err
+// readSource reads an app's manifests, less what an earlier generate added. It
+// also returns the paths that had none.
+func (p process) readSource(paths []string) (all []manifest.Manifest, barren []string, err error) {
+	for _, path := range paths {
+		manifests, err := manifest.ReadSource(path, p.stdin)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(manifests) == 0 {
+			barren = append(barren, path)
+		}
+		all = append(all, manifests...)
+	}
+	return slices.DeleteFunc(all, func(m manifest.Manifest) bool { return inventory.IsBookkeeping(m.Object) }), barren, nil
 }
 
 // isEmpty reports whether every object of the app would look removed.

@@ -23,7 +23,15 @@ type Application struct {
 	Destination string
 	// Resources are the objects that Argo CD last saw in the app's sources.
 	Resources []object.Key
+	// Compared is false when Argo CD has not rendered those sources, or failed to.
+	// Resources then lacks every object that has an owner.
+	Compared bool
+	// ArgoCDNamespace is where its controller runs, if that is known.
+	ArgoCDNamespace string
 }
+
+// Exists reports whether an Application was found.
+func (a Application) Exists() bool { return a.Key.Name != "" }
 
 // FindApplication looks for the Application with an instance name: first where
 // it should be, and then in case Argo CD runs in another namespace than we think.
@@ -72,6 +80,13 @@ func decodeApplication(obj *unstructured.Unstructured) (Application, error) {
 			} `json:"destination"`
 		} `json:"spec"`
 		Status struct {
+			ControllerNamespace string `json:"controllerNamespace"`
+			Sync                struct {
+				Status string `json:"status"`
+			} `json:"sync"`
+			Conditions []struct {
+				Type string `json:"type"`
+			} `json:"conditions"`
 			Resources []struct {
 				object.Key      `json:",inline"`
 				RequiresPruning bool `json:"requiresPruning"`
@@ -83,6 +98,11 @@ func decodeApplication(obj *unstructured.Unstructured) (Application, error) {
 		return Application{}, fmt.Errorf("%s is malformed: %w", app.Key, err)
 	}
 	app.Destination = fields.Spec.Destination.Namespace
+	app.ArgoCDNamespace = fields.Status.ControllerNamespace
+	app.Compared = obj.Object["status"] != nil && fields.Status.Sync.Status != "Unknown"
+	for _, condition := range fields.Status.Conditions {
+		app.Compared = app.Compared && condition.Type != "ComparisonError"
+	}
 	for _, resource := range fields.Status.Resources {
 		if !resource.RequiresPruning {
 			app.Resources = append(app.Resources, resource.Key)

@@ -32,7 +32,7 @@ func TestFindApplication(t *testing.T) {
 		"twice":       "choose with --argocd-namespace",
 	} {
 		app, err := FindApplication(t.Context(), cluster.SnapshotOf(apps), "argocd", instance)
-		if app.Key.Namespace == "" {
+		if !app.Exists() {
 			app.Key.Namespace = "none"
 		}
 		if got := fmt.Sprintln(app.Key.Namespace, app.Resources, err); !strings.Contains(got, want) {

@@ -63,6 +63,8 @@ type Inventory struct {
 	Source     Source
 	Generation string
 	Mode       Mode
+	// AllowDataLoss is the parameter as of the generation's last sync.
+	AllowDataLoss bool
 	// Objects are sorted, and leave out hooks.
 	Objects []object.Key
 	// Grants are the Roles and ClusterRoles that give the Job access to Objects.

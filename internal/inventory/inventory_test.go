@@ -31,9 +31,10 @@ func TestVersion1StillReads(t *testing.T) {
 	}
 	home := roles[0].GetName()
 	want := Inventory{
-		Source:     Source{App: "team-a_shop", ID: "default", Namespace: "prod"},
-		Generation: roles[0].GetLabels()[GenerationLabel],
-		Mode:       On,
+		Source:        Source{App: "team-a_shop", ID: "default", Namespace: "prod"},
+		Generation:    roles[0].GetLabels()[GenerationLabel],
+		Mode:          On,
+		AllowDataLoss: true,
 		Objects: []object.Key{
 			{Kind: "ConfigMap", Namespace: "prod", Name: "cfg"},
 			{Group: "apps", Kind: "Deployment", Namespace: "edge", Name: "web"},
@@ -114,6 +115,23 @@ func TestPlan(t *testing.T) {
 		}
 		if !strings.Contains(got, test.want) {
 			t.Errorf("beside %v: want %q, got %q", names(test.others), test.want, got)
+		}
+	}
+}
+
+func TestDataLossNeedsEveryGenerationThatHasAMarker(t *testing.T) {
+	optedIn := Stored{Inventory: Inventory{AllowDataLoss: true}}
+	for _, test := range []struct {
+		own, other Stored
+		want       bool
+	}{
+		{optedIn, optedIn, true},
+		{optedIn, Stored{MarkerGone: true}, true},
+		{optedIn, Stored{}, false},
+		{Stored{}, optedIn, false},
+	} {
+		if plan, err := NewPlan(test.own, []Stored{test.other}); err != nil || plan.AllowDataLoss != test.want {
+			t.Errorf("%+v: got %+v, %v", test, plan, err)
 		}
 	}
 }

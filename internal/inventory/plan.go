@@ -24,6 +24,9 @@ type Plan struct {
 	Waiting []Stored
 	// Unreadable generations have lost their marker, and are left alone.
 	Unreadable []Stored
+	// AllowDataLoss needs the opt-in of every generation with a marker. Sources
+	// that share an id share a Job, and one must not opt in for another.
+	AllowDataLoss bool
 }
 
 // NewPlan compares the Job's own generation with the others of its source. Their
@@ -36,10 +39,11 @@ func NewPlan(own Stored, others []Stored) (Plan, error) {
 	case own.MarkerGone:
 		return Plan{}, fmt.Errorf("the Job's own marker, %s, is not there", own.Marker())
 	}
-	var plan Plan
+	plan := Plan{AllowDataLoss: own.AllowDataLoss}
 	current := sets.New(own.Objects...)
 	held, released := current.Clone(), sets.New[object.Key]()
 	for _, other := range others {
+		plan.AllowDataLoss = plan.AllowDataLoss && (other.MarkerGone || other.AllowDataLoss)
 		switch {
 		case other.Err != nil && !other.MarkerGone:
 			return Plan{}, fmt.Errorf("inventory %s still has its marker and cannot be read: %w", other.Home.GetName(), other.Err)

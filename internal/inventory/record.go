@@ -20,15 +20,16 @@ const PageBytes = 64 << 10
 
 // page is the value of RecordAnnotation.
 type page struct {
-	Version    int      `json:"version"`
-	App        string   `json:"app"`
-	ID         string   `json:"id"`
-	Generation string   `json:"generation"`
-	Mode       Mode     `json:"mode"`
-	Page       int      `json:"page"`
-	Pages      int      `json:"pages"`
-	Objects    []string `json:"objects,omitempty"`
-	Grants     []string `json:"grants,omitempty"`
+	Version       int      `json:"version"`
+	App           string   `json:"app"`
+	ID            string   `json:"id"`
+	Generation    string   `json:"generation"`
+	Mode          Mode     `json:"mode"`
+	AllowDataLoss bool     `json:"allowDataLoss,omitempty"`
+	Page          int      `json:"page"`
+	Pages         int      `json:"pages"`
+	Objects       []string `json:"objects,omitempty"`
+	Grants        []string `json:"grants,omitempty"`
 }
 
 // PageName names the Role that holds a page, counted from 1. The first is the home Role.
@@ -63,6 +64,7 @@ func (inv Inventory) Encode() ([]string, error) {
 	for i, p := range pages {
 		p.Version, p.Page, p.Pages = formatVersion, i+1, len(pages)
 		p.App, p.ID, p.Generation, p.Mode = inv.Source.App, inv.Source.ID, inv.Generation, inv.Mode
+		p.AllowDataLoss = inv.AllowDataLoss
 		record, err := json.Marshal(p)
 		if err != nil {
 			return nil, fmt.Errorf("encoding the inventory: %w", err)
@@ -116,9 +118,10 @@ func assemble(home object.Key, records map[object.Key]string) (Inventory, error)
 		return Inventory{}, err
 	}
 	inv := Inventory{
-		Source:     Source{App: first.App, ID: first.ID, Namespace: home.Namespace},
-		Generation: first.Generation,
-		Mode:       first.Mode,
+		Source:        Source{App: first.App, ID: first.ID, Namespace: home.Namespace},
+		Generation:    first.Generation,
+		Mode:          first.Mode,
+		AllowDataLoss: first.AllowDataLoss,
 	}
 	objects, grants := first.Objects, first.Grants
 	for number := 2; number <= first.Pages; number++ {

@@ -21,18 +21,26 @@ const Stdin = "-"
 // skipDirective makes Argo CD leave a file of a directory out.
 const skipDirective = "+argocd:skip-file-rendering"
 
-// ReadSource reads an app's manifests from files, plain directories and Stdin.
+// ReadSource reads an app's manifests from a file, a plain directory or Stdin.
 // As in Argo CD, a directory's subdirectories are not part of it.
-func ReadSource(paths []string, stdin io.Reader) ([]Manifest, error) {
+func ReadSource(path string, stdin io.Reader) ([]Manifest, error) {
+	return read(path, stdin, sourceFiles)
+}
+
+// ReadSubdirectories returns what it can read of the manifests that ReadSource
+// leaves out, and that are the app's if Argo CD is told to recurse.
+func ReadSubdirectories(paths []string) []Manifest {
 	var all []Manifest
 	for _, path := range paths {
-		manifests, err := read(path, stdin, sourceFiles)
-		if err != nil {
-			return nil, err
+		files, _ := dumpFiles(path)
+		for _, file := range files {
+			if filepath.Dir(file) != filepath.Clean(path) {
+				manifests, _ := readFile(file, true)
+				all = append(all, manifests...)
+			}
 		}
-		all = append(all, manifests...)
 	}
-	return all, nil
+	return all
 }
 
 // ReadDump reads what kubectl printed from a file, a directory tree or Stdin.

@@ -100,15 +100,18 @@ func TestDirectories(t *testing.T) {
 	} {
 		write(name, text)
 	}
-	if got, err := ReadSource([]string{dir, Stdin}, strings.NewReader(block("piped"))); err != nil || names(got) != "a b c piped" {
+	if got, err := ReadSource(dir, nil); err != nil || names(got) != "a b c" {
 		t.Errorf("as a source: got %q, %v", names(got), err)
+	}
+	if got := names(ReadSubdirectories([]string{dir + "/", filepath.Join(dir, "a.yaml"), Stdin})); got != "d" {
+		t.Errorf("in subdirectories: got %q", got)
 	}
 	if got, err := ReadDump(dir, nil); err != nil || names(got) != "a b c d" {
 		t.Errorf("as a dump: got %q, %v", names(got), err)
 	}
 	for name, want := range map[string]string{"broken.yaml": "broken.yaml:1", "kustomization.yaml": "Kustomize", "Chart.yaml": "Helm", "main.jsonnet": "Jsonnet"} {
 		write(name, "a: [")
-		if _, err := ReadSource([]string{dir}, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ReadSource(dir, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %s: want an error with %q, got %v", name, want, err)
 		}
 		if err := os.Remove(filepath.Join(dir, name)); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/argocdsteward/argocd-steward/internal/cluster"
 	"github.com/argocdsteward/argocd-steward/internal/inventory"
 	"github.com/argocdsteward/argocd-steward/internal/kinds"
+	"github.com/argocdsteward/argocd-steward/internal/manifest"
 	"github.com/argocdsteward/argocd-steward/object"
 )
 
@@ -21,13 +22,32 @@ type CrossCheck struct {
 	Application argocd.Application
 	// Err says why the Application could not be read. Then all is kept.
 	Err error
+	// Beside are manifests that lie beside those given, and may be the app's too.
+	Beside []manifest.Manifest
+}
+
+// addTo records what the Application and the manifests beside hold.
+func (c *CrossCheck) addTo(held *holds, catalog kinds.Catalog) {
+	const wayOut = "to go by the manifests alone, pass --ignore-application"
+	switch {
+	case c.Err != nil:
+		held.all = fmt.Sprintf("the Application may still hold it (%v); %s", c.Err, wayOut)
+	case c.Application.Exists() && !c.Application.Compared:
+		held.all = fmt.Sprintf("Argo CD has not been able to say what %s holds; %s", c.Application.Key, wayOut)
+	}
+	for _, key := range c.Application.Resources {
+		held.byKey[catalog.Resolve(key, c.Application.Destination)] = fmt.Sprintf("%s still lists it", c.Application.Key)
+	}
+	for _, m := range c.Beside {
+		held.byName[kindAndName{m.Object.GetKind(), m.Object.GetName()}] = fmt.Sprintf("it may be the manifest at %s, in a subdirectory", m.Position)
+	}
 }
 
 // consult tells the judge what the inventories list and, unless check is nil,
 // what is held.
 func (j *Judge) consult(ctx context.Context, check *CrossCheck) error {
-	held := holds{byKey: map[object.Key]string{}}
-	catalog, tracking := j.reader.Kinds(), j.policy.Tracking
+	held := holds{byKey: map[object.Key]string{}, byName: map[kindAndName]string{}}
+	tracking := j.policy.Tracking
 	anySource, err := labels.Parse(inventory.SourceLabel)
 	if err != nil {
 		return err
@@ -52,16 +72,10 @@ func (j *Judge) consult(ctx context.Context, check *CrossCheck) error {
 			held.byKey[key] = fmt.Sprintf("the inventory %s holds it until a sync with prune on removes its marker", g.Home.GetName())
 		}
 	}
-	if check == nil {
-		return nil
+	if check != nil {
+		check.addTo(&held, j.reader.Kinds())
+		j.holds = held
 	}
-	if check.Err != nil {
-		held.all = fmt.Sprintf("the Application may still hold it (%v); to go by the manifests alone, pass --ignore-application", check.Err)
-	}
-	for _, key := range check.Application.Resources {
-		held.byKey[catalog.Resolve(key, check.Application.Destination)] = fmt.Sprintf("%s still lists it", check.Application.Key)
-	}
-	j.holds = held
 	return nil
 }
 

@@ -60,6 +60,7 @@ type holds struct {
 	all     string
 	stamped string
 	byKey   map[object.Key]string
+	byName  map[kindAndName]string
 }
 
 // NewJudge returns a judge for an app whose manifests have the keys inGit. One
@@ -105,7 +106,7 @@ func (j *Judge) held(ctx context.Context, obj *unstructured.Unstructured) (strin
 			return reason, err
 		}
 	}
-	reason := cmp.Or(j.holds.byKey[key], j.holds.all)
+	reason := cmp.Or(j.holds.byKey[key], j.holds.byName[kindAndName{key.Kind, key.Name}], j.holds.all)
 	if _, stamped := obj.GetAnnotations()[inventory.StampAnnotation]; stamped {
 		reason = cmp.Or(reason, j.holds.stamped)
 	}

@@ -47,11 +47,11 @@ func Select(ctx context.Context, reader cluster.Reader, s Selection) (Selected, 
 			return s.Covers != nil && !s.Covers(kind.GroupKind) || s.Namespace != "" && !kind.Namespaced
 		})
 		objects, warnings, err := scan{kinds: covered, query: query}.run(ctx, reader)
-		selected := Selected{Objects: objects, Warnings: warnings}
 		if len(objects) == 0 && s.Tracking.App != "" {
-			selected.Warnings = append(warnings, diff.Warning{Code: "nothing-tracked", Message: "no object with a health check is tracked as the app " + s.Tracking.App})
+			message := fmt.Sprintf("no object with a health check is tracked as the app %q", s.Tracking.App)
+			warnings = append(warnings, diff.Warning{Code: "nothing-tracked", Message: message})
 		}
-		return selected, err
+		return Selected{Objects: objects, Warnings: warnings}, err
 	}
 
 	var selected Selected

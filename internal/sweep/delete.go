@@ -65,26 +65,33 @@ func (d Deleter) Delete(ctx context.Context, findings []survey.Finding) error {
 		}
 	}
 	for _, wave := range slices.Backward(slices.Sorted(maps.Keys(waves))) {
-		// All are asked to go before any is awaited, and one refusal stops no other.
-		pending := waves[wave]
-		failures := make([]error, len(pending))
-		for _, step := range []func(context.Context, *survey.Finding) error{d.request, d.await} {
-			err := cluster.Each(ctx, pending, func(ctx context.Context, i int, f *survey.Finding) error {
-				if failures[i] != nil || f.Outcome != prune.BySteward {
-					return nil
-				}
-				if err := step(ctx, f); err != nil {
-					failures[i] = fmt.Errorf("deleting %s: %w", f.Key, err)
-				}
-				return nil
-			})
-			failures = append(failures, err)
-		}
-		if err := errors.Join(failures...); err != nil {
+		// All are asked to go before any is awaited.
+		requested, refusals := attempt(ctx, waves[wave], d.request)
+		_, hangs := attempt(ctx, requested, d.await)
+		if err := errors.Join(refusals, hangs); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// attempt takes a step for every finding, whatever becomes of the others, and
+// returns those that passed it and are still ours to delete.
+func attempt(ctx context.Context, findings []*survey.Finding, step func(context.Context, *survey.Finding) error) ([]*survey.Finding, error) {
+	failures := make([]error, len(findings))
+	interrupted := cluster.Each(ctx, findings, func(ctx context.Context, i int, f *survey.Finding) error {
+		failures[i] = step(ctx, f)
+		return nil
+	})
+	var passed []*survey.Finding
+	for i, f := range findings {
+		if failures[i] != nil {
+			failures[i] = fmt.Errorf("deleting %s: %w", f.Key, failures[i])
+		} else if f.Outcome == prune.BySteward {
+			passed = append(passed, f)
+		}
+	}
+	return passed, errors.Join(append(failures, interrupted)...)
 }
 
 // request deletes the very version that was judged, or judges the next.

@@ -33,7 +33,6 @@ type Job struct {
 	Cluster Cluster
 	// Namespace and Inventory name the home Role of the generation that was synced.
 	Namespace, Inventory string
-	AllowDataLoss        bool
 	Timeout              time.Duration
 	Log                  *log.Logger
 }
@@ -63,7 +62,7 @@ func (j Job) Run(ctx context.Context) error {
 	if err != nil {
 		return j.standDown(err.Error())
 	}
-	return j.carryOut(ctx, own, plan, prune.Policy{Tracking: tracking, SourceID: own.Source.ID, AllowDataLoss: j.AllowDataLoss})
+	return j.carryOut(ctx, own, plan, prune.Policy{Tracking: tracking, SourceID: own.Source.ID, AllowDataLoss: plan.AllowDataLoss})
 }
 
 func (j Job) standDown(reason string) error {
