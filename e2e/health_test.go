@@ -13,9 +13,9 @@ func budget(name string, minAvailable int, selector string) string {
 		name, minAvailable, selector)
 }
 
-func pod(namespace, name, labels string) string {
-	return fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: %s, labels: {%s}}, spec: {containers: [{name: main, image: none}]}}",
-		name, namespace, labels)
+func pod(name, labels string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: budgets, labels: {%s}}, spec: {containers: [{name: main, image: none}]}}",
+		name, labels)
 }
 
 // argoCDJudges waits for Argo CD's verdict on one of the app's objects.
@@ -37,7 +37,7 @@ func TestArgoCDAndHealthAgreeOnBudgets(t *testing.T) {
 	const manager, sick = "longhorn.io/component: instance-manager", "app: web, " + testcluster.NeverReadyLabel + ": 'true'"
 	kubectl(t, "create namespace budgets")
 	kubectl(t, "wait -n budgets --for=create serviceaccount/default")
-	apply(t, pod("budgets", "manager", manager), pod("budgets", "web-0", sick), pod("budgets", "web-1", sick))
+	apply(t, pod("manager", manager), pod("web-0", sick), pod("web-1", sick))
 	a := newAppIn(t, "budgets", "budgets", stock)
 	a.commit(budget("instance-manager-0a1b", 1, manager), budget("web", 2, "app: web"))
 	a.sync(pruneOn)
@@ -66,7 +66,7 @@ func TestArgoCDAndHealthAgreeOnBudgets(t *testing.T) {
 
 	waiting := cluster.Command(t.Context(), cluster.Steward, "health", "pdb", "-n", "budgets", "--wait", "--timeout", patience.String())
 	must(t, waiting.Start())
-	apply(t, pod("budgets", "web-2", "app: web"), pod("budgets", "web-3", "app: web"))
+	apply(t, pod("web-2", "app: web"), pod("web-3", "app: web"))
 	must(t, waiting.Wait())
 	a.argoCDJudges("web", "Healthy", "2 of 2")
 }

@@ -287,3 +287,27 @@ spec:
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]`,
 		group, kind, plural)
 }
+
+func TestServerSideApplyInANewNamespace(t *testing.T) {
+	t.Parallel()
+	workload := func(annotation string) []string {
+		return []string{
+			`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: {` + annotation + `}}, spec: {selector: {matchLabels: {app: web}},
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web, ports: [{containerPort: 80}], resources: {limits: {cpu: "0.5"}}}]}}}}`,
+			`{apiVersion: v1, kind: Service, metadata: {name: web, annotations: {` + annotation + `}}, spec: {ports: [{port: 80}]}}`,
+		}
+	}
+	a := newAppIn(t, "server-side", "server-side", withPlugin)
+	sync := func(manifests ...string) {
+		a.commit(manifests...)
+		if phase, message := a.trySync(`{"prune": true, "syncOptions": ["ServerSideApply=true", "CreateNamespace=true"]}`); phase != "Succeeded" {
+			t.Fatal(message)
+		}
+		a.steward("diff").exits(t, 0)
+	}
+	sync(append(workload(""), configMap("b"))...)
+	a.hide("cm/b")
+	sync(workload("argocd.argoproj.io/sync-options: ServerSideApply=true")...)
+	a.lacks("cm/b")
+	a.hasGenerations(1)
+}

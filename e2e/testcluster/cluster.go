@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -129,7 +128,7 @@ func reserve(ctx context.Context, ports ...*port) (err error) {
 			return listenErr
 		}
 		defer func() { err = errors.Join(err, listener.Close()) }()
-		*p = port(strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+		*p = port(strings.TrimPrefix(listener.Addr().String(), "127.0.0.1:"))
 	}
 	return nil
 }
