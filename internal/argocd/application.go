@@ -8,13 +8,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/argocdsteward/argocd-steward/internal/cluster"
+	"github.com/argocdsteward/argocd-steward/internal/kinds"
 	"github.com/argocdsteward/argocd-steward/object"
 )
-
-var applicationKind = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 
 // Application is what we use of one. The zero value stands for none.
 type Application struct {
@@ -36,7 +34,7 @@ func (a Application) Exists() bool { return a.Key.Name != "" }
 // FindApplication looks for the Application with an instance name: first where
 // it should be, and then in case Argo CD runs in another namespace than we think.
 func FindApplication(ctx context.Context, reader cluster.Reader, argoCDNamespace, instance string) (Application, error) {
-	key := object.Key{Group: applicationKind.Group, Kind: applicationKind.Kind, Namespace: argoCDNamespace, Name: instance}
+	key := object.Key{Group: kinds.Application.Group, Kind: kinds.Application.Kind, Namespace: argoCDNamespace, Name: instance}
 	namespace, name, qualified := strings.Cut(instance, "_")
 	if qualified {
 		key.Namespace, key.Name = namespace, name
@@ -52,7 +50,7 @@ func FindApplication(ctx context.Context, reader cluster.Reader, argoCDNamespace
 		return Application{}, nil
 	}
 
-	found, err := reader.List(ctx, cluster.Query{Kind: applicationKind, Name: instance, Where: besideItsController})
+	found, err := reader.List(ctx, cluster.Query{Kind: kinds.Application, Name: instance, Where: besideItsController})
 	switch {
 	case err != nil:
 		return Application{}, fmt.Errorf("looking for the Application %s outside the namespace %s: %w", instance, argoCDNamespace, err)

@@ -23,6 +23,7 @@ var (
 	Role      = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 	Secret    = schema.GroupKind{Kind: "Secret"}
 
+	Application = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 	StatefulSet = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
 )
 

@@ -54,11 +54,8 @@ func FindLeftovers(ctx context.Context, reader cluster.Reader, app App) (Leftove
 
 	marked, warnings, err := scan{
 		// Events are many, and Argo CD never manages one.
-		kinds: slices.DeleteFunc(catalog.Stored(), kinds.Kind.IsEvent),
-		query: cluster.Query{
-			MetadataOnly: true,
-			Where:        func(obj *unstructured.Unstructured) bool { return argocd.Marked(obj, tracking) },
-		},
+		kinds:    slices.DeleteFunc(catalog.Stored(), kinds.Kind.IsEvent),
+		query:    cluster.Query{Where: func(obj *unstructured.Unstructured) bool { return argocd.Marked(obj, tracking) }},
 		fallback: sets.List(namespaces.Delete("")),
 	}.run(ctx, reader)
 	if err != nil {

@@ -20,6 +20,8 @@ import (
 type scan struct {
 	kinds []kinds.Kind
 	query cluster.Query
+	// whole chooses the kinds of which more than metadata is read. Nil chooses none.
+	whole func(kinds.Kind) bool
 	// fallback are the namespaces to try where a kind may not be listed in all.
 	fallback []string
 }
@@ -51,7 +53,7 @@ func (s scan) run(ctx context.Context, reader cluster.Reader) ([]*unstructured.U
 
 func (s scan) list(ctx context.Context, reader cluster.Reader, kind kinds.Kind) (listing, error) {
 	query := s.query
-	query.Kind = kind.GroupKind
+	query.Kind, query.MetadataOnly = kind.GroupKind, s.whole == nil || !s.whole(kind)
 	objects, err := reader.List(ctx, query)
 	if !cluster.Refused(err) {
 		return listing{objects: objects}, err

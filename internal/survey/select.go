@@ -14,6 +14,7 @@ import (
 
 	"github.com/argocdsteward/argocd-steward/diff"
 	"github.com/argocdsteward/argocd-steward/internal/cluster"
+	"github.com/argocdsteward/argocd-steward/internal/inventory"
 	"github.com/argocdsteward/argocd-steward/internal/kinds"
 	"github.com/argocdsteward/argocd-steward/object"
 	"github.com/argocdsteward/argocd-steward/prune"
@@ -27,7 +28,7 @@ type Selection struct {
 	Covers    func(schema.GroupKind) bool
 	Namespace string
 	Selector  labels.Selector
-	// Tracking chooses an app's own objects, less its hooks.
+	// Tracking chooses an app's own objects, less hooks and bookkeeping.
 	Tracking object.Tracking
 }
 
@@ -43,15 +44,7 @@ type Selected struct {
 func Select(ctx context.Context, reader cluster.Reader, s Selection) (Selected, error) {
 	query := cluster.Query{Namespace: s.Namespace, Selector: s.Selector, Where: s.wants}
 	if len(s.Targets) == 0 {
-		covered := slices.DeleteFunc(reader.Kinds().Stored(), func(kind kinds.Kind) bool {
-			return s.Covers != nil && !s.Covers(kind.GroupKind) || s.Namespace != "" && !kind.Namespaced
-		})
-		objects, warnings, err := scan{kinds: covered, query: query}.run(ctx, reader)
-		if len(objects) == 0 && s.Tracking.App != "" {
-			message := fmt.Sprintf("no object with a health check is tracked as the app %q", s.Tracking.App)
-			warnings = append(warnings, diff.Warning{Code: "nothing-tracked", Message: message})
-		}
-		return Selected{Objects: objects, Warnings: warnings}, err
+		return s.scan(ctx, reader, query)
 	}
 
 	var selected Selected
@@ -84,6 +77,21 @@ func Select(ctx context.Context, reader cluster.Reader, s Selection) (Selected, 
 	return selected, nil
 }
 
+// scan finds the objects of the covered kinds, and all of an app's: one that has
+// none at all is unmatched, so that a misspelt name does not pass as healthy.
+func (s Selection) scan(ctx context.Context, reader cluster.Reader, query cluster.Query) (Selected, error) {
+	covered := func(kind kinds.Kind) bool { return s.Covers == nil || s.Covers(kind.GroupKind) }
+	chosen := slices.DeleteFunc(reader.Kinds().Stored(), func(kind kinds.Kind) bool {
+		return !covered(kind) && (s.Tracking.App == "" || kind.IsEvent()) || s.Namespace != "" && !kind.Namespaced
+	})
+	objects, warnings, err := scan{kinds: chosen, query: query, whole: covered}.run(ctx, reader)
+	selected := Selected{Objects: objects, Warnings: warnings}
+	if len(objects) == 0 && s.Tracking.App != "" {
+		selected.Unmatched = []object.Key{{Group: kinds.Application.Group, Kind: kinds.Application.Kind, Name: s.Tracking.App}}
+	}
+	return selected, err
+}
+
 // get needs no right to list.
 func (s Selection) get(ctx context.Context, reader cluster.Reader, key object.Key) ([]*unstructured.Unstructured, error) {
 	obj, err := reader.Get(ctx, key, "")
@@ -103,5 +111,5 @@ func (s Selection) wants(obj *unstructured.Unstructured) bool {
 		return true
 	}
 	ours, _ := prune.Owns(prune.Candidate{Object: obj}, prune.Policy{Tracking: s.Tracking})
-	return ours && !hook.IsHook(obj)
+	return ours && !hook.IsHook(obj) && !inventory.IsBookkeeping(obj)
 }
