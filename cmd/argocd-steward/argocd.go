@@ -25,7 +25,7 @@ func (f *argoCDFlags) bind(flags *pflag.FlagSet) {
 	methods := []object.TrackingMethod{object.ByAnnotation, object.ByLabel, object.ByAnnotationAndLabel}
 	flags.StringVar(&f.tracking.App, "app", "", "the Application's `NAME`, or namespace_name if it is outside Argo CD's namespace")
 	flags.StringVar(&f.namespace, "argocd-namespace", "argocd", "where to look for argocd-cm and the Application")
-	flags.Var(choice[object.TrackingMethod]{&f.tracking.Method, methods}, "tracking-method", "overrides argocd-cm")
+	flags.Var(choice[object.TrackingMethod]{&f.tracking.Method, methods}, "tracking-method", "the `METHOD`: annotation, label or annotation+label; overrides argocd-cm")
 	flags.StringVar(&f.tracking.LabelKey, "instance-label", "", "the `KEY` of the tracking label; overrides argocd-cm")
 	flags.StringVar(&f.tracking.InstallationID, "installation-id", "", "Argo CD's installation `ID`; overrides argocd-cm")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -136,14 +135,11 @@ func (f *healthFlags) open(ctx context.Context, p process) (live, error) {
 	}
 	var dump []manifest.Manifest
 	for _, path := range f.files {
-		manifests, err := manifest.ReadDump(path, p.stdin)
+		manifests, err := p.readDump(path)
 		if err != nil {
 			return live{}, err
 		}
 		dump = append(dump, manifests...)
-	}
-	if len(dump) == 0 {
-		p.say("warning: there are no objects in %s", strings.Join(f.files, ", "))
 	}
 	return live{Reader: cluster.SnapshotOf(manifest.Objects(dump))}, nil
 }

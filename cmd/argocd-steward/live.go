@@ -78,12 +78,20 @@ func (f *liveFlags) open(ctx context.Context, p process) (live, error) {
 		client, namespace, err := f.connect(ctx)
 		return live{Reader: client, client: client, namespace: namespace}, err
 	}
-	dump, err := manifest.ReadDump(f.snapshot, p.stdin)
+	dump, err := p.readDump(f.snapshot)
 	if err != nil {
 		return live{}, err
 	}
 	snapshot, err := cluster.NewSnapshot(dump)
 	return live{Reader: snapshot, namespace: metav1.NamespaceDefault}, err
+}
+
+func (p process) readDump(path string) ([]manifest.Manifest, error) {
+	dump, err := manifest.ReadDump(path, p.stdin)
+	if err == nil && len(dump) == 0 {
+		p.say("warning: %s has no objects; did the export fail?", path)
+	}
+	return dump, err
 }
 
 // refuseEmpty fails on a flag that was given an empty value, as an unset shell

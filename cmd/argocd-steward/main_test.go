@@ -127,6 +127,7 @@ func TestWhatIsListed(t *testing.T) {
 		{invocation{args: "health pdb -l tier=db" + longhorn}, exitFindings, "Missing", "checkout"},
 		{invocation{args: "health --app knative --live examples/knative/live.yaml"}, exitFindings, "(no check)  Secret knative-serving/registry-login", "webhook-certs"},
 		{invocation{args: "health --app misspelt" + longhorn}, exitFindings, "Missing     Application.argoproj.io misspelt", "checkout"},
+		{invocation{args: "health -f -"}, exitClean, "warning: - has no objects", "error"},
 		{invocation{args: "health export"}, exitClean, "data:\n  resource.customizations.health.", "useOpenLibs"},
 		{invocation{args: "generate -", stdin: configMap, env: sidecar}, exitClean, "image: steward:1", "note:"},
 		{invocation{args: "generate -", stdin: configMap}, exitClean, "without --app", "kind: Job"},

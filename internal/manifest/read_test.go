@@ -38,6 +38,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":            two,
 		"CRLF":             strings.ReplaceAll(two, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll("# app\n"+two, "\n", "\r"),
+		"line separator":   "# app\u2028" + two,
 		"UTF-16":           utf16,
 		"byte-order marks": "\uFEFF" + block("a") + "\uFEFF---\n" + block("b"),
 		"no last newline":  strings.TrimSpace(two),

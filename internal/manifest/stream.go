@@ -12,6 +12,9 @@ import (
 	strictjson "sigs.k8s.io/json"
 )
 
+// unicodeBreaks end a line for the YAML parser, which is left to deal with them.
+const unicodeBreaks = "\u0085\u2028\u2029"
+
 var byteOrderMark = []byte("\uFEFF")
 
 // chunk is the text of one YAML document, or of a run of JSON values.
@@ -52,6 +55,8 @@ func split(file string, text []byte) []chunk {
 	var chunks []chunk
 	open := false
 	number := 0
+	// YAML ends a line at a bare CR too, so a comment must not swallow what follows one.
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	for line := range bytes.Lines(text) {
 		number++
 		// Joining files leaves their byte-order marks at the start of a line.
@@ -62,7 +67,8 @@ func split(file string, text []byte) []chunk {
 		}
 		if !open {
 			content := bytes.TrimSpace(line)
-			if len(content) == 0 || content[0] == '#' || bytes.HasPrefix(line, []byte("%YAML ")) {
+			remark := bytes.HasPrefix(content, []byte("#")) || bytes.HasPrefix(line, []byte("%YAML "))
+			if len(content) == 0 || remark && !bytes.ContainsAny(content, unicodeBreaks) {
 				continue
 			}
 			open = true
