@@ -20,9 +20,9 @@ func newDiffCommand(p process) *cobra.Command {
 A PATH is a file, a plain directory, or - for stdin. With --app, each object that
 has left Git is listed with its fate and the reason. The cluster is only read, and
 the values of Secrets are never printed.`,
-		Example: `  argocd-steward diff deploy/ --app shop
+		Example: `  argocd-steward diff manifests/ --app shop
   helm template shop ./chart | argocd-steward diff - --app shop -n prod -o json
-  argocd-steward diff deploy/ --app shop --live snapshot.yaml`,
+  argocd-steward diff manifests/ --app shop --live snapshot.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runDiff(cmd.Context(), p, &flags, paths) },
 	}
 	flags.bind(cmd.Flags())

@@ -32,7 +32,7 @@ func newGenerateCommand(p process) *cobra.Command {
 Owner references are normalized, and the objects that prune past non-controller
 owners are added. Under Argo CD the app, namespace and parameters come from its
 variables. The Job's image comes from STEWARD_IMAGE.`,
-		Example: `  argocd-steward generate deploy/ --app shop -n prod
+		Example: `  argocd-steward generate manifests/ --app shop -n prod
   kustomize build . | argocd-steward generate - --app shop -n prod --param prune=report`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {

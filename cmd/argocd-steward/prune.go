@@ -34,8 +34,8 @@ func newPruneCommand(p process) *cobra.Command {
 The PATHs are all of the app's manifests: files, plain directories, or - for stdin.
 An object is deleted only if it is provably the app's, is not among them, and has
 owners of which none controls it. What Argo CD prunes itself is only listed.`,
-		Example: `  argocd-steward prune deploy/ --app knative
-  argocd-steward prune deploy/ --app knative --yes
+		Example: `  argocd-steward prune manifests/ --app knative
+  argocd-steward prune manifests/ --app knative --yes
   argocd-steward prune --app knative --allow-empty --app-deleted`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runPrune(cmd.Context(), p, &flags, paths) },
 	}
