@@ -169,8 +169,8 @@ func (a *app) is(status string) {
 	a.await(status, func(state application) bool { return state.Status.Sync.Status == status })
 }
 
-// trySync runs the sync that the JSON describes, and returns how it ended.
-func (a *app) trySync(sync string) (phase, message string) {
+// syncEnds runs the sync that the JSON describes, which must end in phase.
+func (a *app) syncEnds(phase, sync string) {
 	a.t.Helper()
 	// Without the null, the last sync's options would carry over.
 	a.patch(`{"operation": {"sync": ` + sync + `}, "status": {"operationState": null}}`)
@@ -180,21 +180,19 @@ func (a *app) trySync(sync string) (phase, message string) {
 		}
 		return state.Operation == nil && slices.Contains([]string{"Succeeded", "Failed", "Error"}, state.Status.OperationState.Phase)
 	}).Status.OperationState
-	return ended.Phase, ended.Message
+	if ended.Phase != phase {
+		a.t.Fatalf("%s: want the sync to end as %s, got %s: %s", a.name, phase, ended.Phase, ended.Message)
+	}
 }
 
 func (a *app) sync(prune bool) {
 	a.t.Helper()
-	if phase, message := a.trySync(fmt.Sprintf(`{"prune": %t}`, prune)); phase != "Succeeded" {
-		a.t.Fatalf("%s: the sync ended as %s: %s", a.name, phase, message)
-	}
+	a.syncEnds("Succeeded", fmt.Sprintf(`{"prune": %t}`, prune))
 }
 
 func (a *app) syncFails() {
 	a.t.Helper()
-	if phase, message := a.trySync(`{"prune": true}`); phase != "Failed" {
-		a.t.Fatalf("%s: want a failed sync, got %s: %s", a.name, phase, message)
-	}
+	a.syncEnds("Failed", `{"prune": true}`)
 }
 
 // steward runs diff or prune on the app's first source.

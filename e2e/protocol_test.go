@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Each test here is a row of the table of cases in docs/pruning.md.
+// The cases in docs/pruning.md, and the plugin's parameters.
 
 func TestPruneOffDefersSeveralGenerations(t *testing.T) {
 	t.Parallel()
@@ -71,9 +71,7 @@ func TestSelectiveSyncLeavesTheDeleteToTheNextFullOne(t *testing.T) {
 	a.deploy("a", "b")
 	marker := a.bookkeeping("configmaps")[0]
 	a.commit(configMap("a"))
-	if phase, message := a.trySync(fmt.Sprintf(`{"prune": true, "resources": [{"kind": "ConfigMap", "name": %q}]}`, marker)); phase != "Succeeded" {
-		t.Fatal(message)
-	}
+	a.syncEnds("Succeeded", fmt.Sprintf(`{"prune": true, "resources": [{"kind": "ConfigMap", "name": %q}]}`, marker))
 	a.lacks("cm/" + marker)
 	a.has("cm/b")
 	a.steward("prune").exits(t, 1).wantActions(t, "prune b")
@@ -300,9 +298,7 @@ func TestServerSideApplyInANewNamespace(t *testing.T) {
 	a := newAppIn(t, "server-side", "server-side", withPlugin)
 	sync := func(manifests ...string) {
 		a.commit(manifests...)
-		if phase, message := a.trySync(`{"prune": true, "syncOptions": ["ServerSideApply=true", "CreateNamespace=true"]}`); phase != "Succeeded" {
-			t.Fatal(message)
-		}
+		a.syncEnds("Succeeded", `{"prune": true, "syncOptions": ["ServerSideApply=true", "CreateNamespace=true"]}`)
 		a.steward("diff").exits(t, 0)
 	}
 	sync(append(workload(""), configMap("b"))...)

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
+
+	"github.com/argocdsteward/argocd-steward/internal/kinds"
 )
 
 type ownerMode string
@@ -61,7 +63,7 @@ func normalize(refs []metav1.OwnerReference, clusterScoped bool) (unique []metav
 			notes = append(notes, fmt.Sprintf("dropped the reference to owner %s, which has no uid", describe(ref)))
 			continue
 		}
-		if clusterScoped && ref.APIVersion == "v1" && ref.Kind == "Namespace" {
+		if kinds.IsCleanUpLink(ref, clusterScoped) {
 			ref.Controller = new(false)
 		}
 		if len(unique) == 0 || unique[len(unique)-1].UID != ref.UID {

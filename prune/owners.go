@@ -16,10 +16,7 @@ import (
 // controlled says who else is in charge of the candidate, if anyone is.
 func controlled(c Candidate) string {
 	for _, ref := range c.Object.GetOwnerReferences() {
-		// Knative before 1.20 sets the flag on what is only a link for clean-up:
-		// https://github.com/knative/pkg/pull/3255
-		cleanUpLink := c.Object.GetNamespace() == "" && ref.APIVersion == "v1" && ref.Kind == "Namespace"
-		if ptr.Deref(ref.Controller, false) && !cleanUpLink {
+		if ptr.Deref(ref.Controller, false) && !kinds.IsCleanUpLink(ref, c.Object.GetNamespace() == "") {
 			return "it is controlled by " + ownerNames(ref)
 		}
 	}

@@ -58,26 +58,12 @@ func runGenerate(p process, flags *generateFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	objs := manifest.Objects(manifests)
-	catalog := kinds.Builtin().WithCRDs(objs)
+	catalog := kinds.Builtin().WithCRDs(manifest.Objects(manifests))
 	if err := manifest.CheckUnique(manifests, func(key object.Key) object.Key { return catalog.Resolve(key, opts.Namespace) }); err != nil {
 		return err
 	}
 
-	var note string
-	generate := func() (plugin.Output, error) { return plugin.Generate(objs, opts) }
-	switch {
-	case !opts.Params.Prunes():
-	case opts.App == "" && !isEmpty(manifests):
-		note = "without --app, owner references are normalized but nothing is added for pruning"
-		generate = func() (plugin.Output, error) { return plugin.Normalize(objs, opts.Params) }
-	case opts.Image == "" && p.getenv("ARGOCD_APP_NAME") != "":
-		return errors.New("the prune Job needs an image: set STEWARD_IMAGE on the sidecar")
-	case opts.Image == "":
-		note = "STEWARD_IMAGE is not set, so the Job's image is a placeholder"
-		opts.Image = previewImage
-	}
-	out, err := generate()
+	out, err := render(p, manifests, opts)
 	if err != nil {
 		return err
 	}
@@ -85,13 +71,31 @@ func runGenerate(p process, flags *generateFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range append(out.Notes, note) {
-		if note != "" {
-			p.say("note: %s", note)
-		}
+	for _, note := range out.Notes {
+		p.say("note: %s", note)
 	}
 	_, err = p.stdout.Write(stream)
 	return err
+}
+
+// render makes do, on a laptop, without the app and the image that a sidecar has.
+func render(p process, manifests []manifest.Manifest, opts plugin.Options) (plugin.Output, error) {
+	objs := manifest.Objects(manifests)
+	switch {
+	case !opts.Params.Prunes():
+	case opts.App == "" && !isEmpty(manifests):
+		out, err := plugin.Normalize(objs, opts.Params)
+		out.Notes = append(out.Notes, "without --app, owner references are normalized but nothing is added for pruning")
+		return out, err
+	case opts.Image == "" && p.getenv("ARGOCD_APP_NAME") != "":
+		return plugin.Output{}, errors.New("the prune Job needs an image: set STEWARD_IMAGE on the sidecar")
+	case opts.Image == "":
+		opts.Image = previewImage
+		out, err := plugin.Generate(objs, opts)
+		out.Notes = append(out.Notes, "STEWARD_IMAGE is not set, so the Job's image is a placeholder")
+		return out, err
+	}
+	return plugin.Generate(objs, opts)
 }
 
 // applyAppParameters reads spec.source.plugin.parameters as Argo CD passes them.

@@ -86,8 +86,7 @@ func poll(ctx context.Context, done func() bool) error {
 	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) { return done(), nil })
 }
 
-// daemon starts cmd, which runs until its context ends, and waits until it is
-// ready, if that can be told.
+// daemon starts cmd, which runs until its context ends, and waits until it is ready.
 func (c *Cluster) daemon(ctx context.Context, name string, cmd *exec.Cmd, ready func() bool) error {
 	log, err := os.Create(filepath.Join(c.dir, name+".log"))
 	if err != nil {
@@ -99,9 +98,6 @@ func (c *Cluster) daemon(ctx context.Context, name string, cmd *exec.Cmd, ready 
 	}
 	ctx, exited := context.WithCancelCause(ctx)
 	c.running.Go(func() { exited(errors.Join(errors.New("it exited"), cmd.Wait())) })
-	if ready == nil {
-		return nil
-	}
 	if err := poll(ctx, ready); err != nil {
 		return fmt.Errorf("waiting for %s: %w", name, errors.Join(err, context.Cause(ctx)))
 	}

@@ -42,6 +42,13 @@ type Query struct {
 	Where func(*unstructured.Unstructured) bool
 }
 
+// Matches applies Name, Selector and Where to an object that was not listed by an API server.
+func (q Query) Matches(obj *unstructured.Unstructured) bool {
+	return (q.Name == "" || obj.GetName() == q.Name) &&
+		(q.Selector == nil || q.Selector.Matches(labels.Set(obj.GetLabels()))) &&
+		q.wants(obj)
+}
+
 func (q Query) wants(obj *unstructured.Unstructured) bool {
 	return q.Where == nil || q.Where(obj)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/argocdsteward/argocd-steward/internal/kinds"
@@ -75,9 +74,6 @@ func (s *Snapshot) Get(_ context.Context, key object.Key, _ string) (*unstructur
 // List implements Reader.
 func (s *Snapshot) List(_ context.Context, q Query) ([]*unstructured.Unstructured, error) {
 	return slices.DeleteFunc(slices.Clone(s.byKind[q.Kind]), func(obj *unstructured.Unstructured) bool {
-		return q.Namespace != "" && s.catalog[q.Kind].Namespaced && obj.GetNamespace() != q.Namespace ||
-			q.Name != "" && obj.GetName() != q.Name ||
-			q.Selector != nil && !q.Selector.Matches(labels.Set(obj.GetLabels())) ||
-			!q.wants(obj)
+		return q.Namespace != "" && s.catalog[q.Kind].Namespaced && obj.GetNamespace() != q.Namespace || !q.Matches(obj)
 	}), nil
 }

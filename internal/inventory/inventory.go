@@ -86,6 +86,11 @@ func (inv Inventory) Name() string {
 	return inv.Source.Name() + "-" + inv.Generation
 }
 
+// SourceNameOf returns the [Source.Name] in an [Inventory.Name].
+func SourceNameOf(name string) string {
+	return name[:max(0, strings.LastIndex(name, "-"))]
+}
+
 // MarkerOf returns the key of the marker that belongs to a home Role.
 func MarkerOf(home object.Key) object.Key {
 	return object.Key{Kind: "ConfigMap", Namespace: home.Namespace, Name: home.Name}

@@ -32,11 +32,8 @@ type page struct {
 	Grants        []string `json:"grants,omitempty"`
 }
 
-// PageName names the Role that holds a page, counted from 1. The first is the home Role.
+// PageName names the Role that holds a page from the second on. The first is the home Role.
 func PageName(home string, number int) string {
-	if number == 1 {
-		return home
-	}
 	return home + "-p" + strconv.Itoa(number)
 }
 

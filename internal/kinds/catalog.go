@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -16,7 +17,6 @@ import (
 
 // Kinds that rules in several packages single out.
 var (
-	ConfigMap = schema.GroupKind{Kind: "ConfigMap"}
 	CRD       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Claim     = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	Namespace = schema.GroupKind{Kind: "Namespace"}
@@ -26,6 +26,13 @@ var (
 	Application = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 	StatefulSet = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
 )
+
+// IsCleanUpLink reports whether ref is a Namespace owning a cluster-scoped object,
+// which is never control. Knative before 1.20 sets the flag all the same:
+// https://github.com/knative/pkg/pull/3255
+func IsCleanUpLink(ref metav1.OwnerReference, clusterScoped bool) bool {
+	return clusterScoped && ref.APIVersion == "v1" && ref.Kind == Namespace.Kind
+}
 
 // Kind is what must be known to address objects of one kind.
 type Kind struct {

@@ -46,8 +46,11 @@ func (c *CrossCheck) addTo(held *holds, catalog kinds.Catalog) {
 // consult tells the judge what the inventories list and, unless check is nil,
 // what is held.
 func (j *Judge) consult(ctx context.Context, check *CrossCheck) error {
-	held := holds{byKey: map[object.Key]string{}, byName: map[kindAndName]string{}}
 	tracking := j.policy.Tracking
+	if check == nil && tracking.Method != object.ByLabel {
+		return nil // nothing is held, and a tracking id is proof without an inventory
+	}
+	held := holds{byKey: map[object.Key]string{}, byName: map[kindAndName]string{}}
 	anySource, err := labels.Parse(inventory.SourceLabel)
 	if err != nil {
 		return err
@@ -68,8 +71,9 @@ func (j *Judge) consult(ctx context.Context, check *CrossCheck) error {
 		if g.Err != nil {
 			held.stamped = fmt.Sprintf("the inventory %s may hold it, and cannot be read: %v", g.Home.GetName(), g.Err)
 		}
+		reason := fmt.Sprintf("the inventory %s holds it until a sync with prune on removes its marker", g.Home.GetName())
 		for _, key := range g.Objects {
-			held.byKey[key] = fmt.Sprintf("the inventory %s holds it until a sync with prune on removes its marker", g.Home.GetName())
+			held.byKey[key] = reason
 		}
 	}
 	if check != nil {

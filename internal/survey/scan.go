@@ -3,7 +3,6 @@ package survey
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,7 +11,6 @@ import (
 	"github.com/argocdsteward/argocd-steward/diff"
 	"github.com/argocdsteward/argocd-steward/internal/cluster"
 	"github.com/argocdsteward/argocd-steward/internal/kinds"
-	"github.com/argocdsteward/argocd-steward/object"
 )
 
 // scan runs one query for many kinds. What the API server refuses to list is a
@@ -47,7 +45,6 @@ func (s scan) run(ctx context.Context, reader cluster.Reader) ([]*unstructured.U
 	for _, l := range listings {
 		found = append(found, l.objects...)
 	}
-	slices.SortFunc(found, func(a, b *unstructured.Unstructured) int { return object.KeyOf(a).Compare(object.KeyOf(b)) })
 	return found, s.warnings(listings, reader.DownGroups()), nil
 }
 

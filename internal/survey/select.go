@@ -62,7 +62,7 @@ func Select(ctx context.Context, reader cluster.Reader, s Selection) (Selected, 
 
 		var objects []*unstructured.Unstructured
 		if named && (key.Namespace != "" || !kind.Namespaced) {
-			objects, err = s.get(ctx, reader, key)
+			objects, err = getMatching(ctx, reader, key, query)
 		} else {
 			objects, err = reader.List(ctx, query)
 		}
@@ -92,15 +92,15 @@ func (s Selection) scan(ctx context.Context, reader cluster.Reader, query cluste
 	return selected, err
 }
 
-// get needs no right to list.
-func (s Selection) get(ctx context.Context, reader cluster.Reader, key object.Key) ([]*unstructured.Unstructured, error) {
+// getMatching is a list of one object that needs no right to list.
+func getMatching(ctx context.Context, reader cluster.Reader, key object.Key, query cluster.Query) ([]*unstructured.Unstructured, error) {
 	obj, err := reader.Get(ctx, key, "")
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case !s.wants(obj) || s.Selector != nil && !s.Selector.Matches(labels.Set(obj.GetLabels())):
+	case !query.Matches(obj):
 		return nil, nil
 	}
 	return []*unstructured.Unstructured{obj}, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -40,9 +39,8 @@ type Job struct {
 // Run prunes what Argo CD was allowed to prune but could not see. Where it cannot
 // tell what that is, it says so and lets the sync go on.
 func (j Job) Run(ctx context.Context) error {
-	source := j.Inventory[:max(0, strings.LastIndex(j.Inventory, "-"))]
 	generations, err := survey.Generations(ctx, j.Cluster, j.Namespace,
-		labels.SelectorFromValidatedSet(labels.Set{inventory.SourceLabel: source}),
+		labels.SelectorFromValidatedSet(labels.Set{inventory.SourceLabel: inventory.SourceNameOf(j.Inventory)}),
 		func(inventory.Stored) bool { return true })
 	if apierrors.IsForbidden(err) {
 		return j.standDown("the Job has no grant to list its inventories")
